@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from . import checks
+from . import checks, jit
 
 WINDOW = 0.020  # seconds in a frame
 HOP = 0.010  # seconds from one frame to the next
@@ -100,7 +100,8 @@ def voice_activity(power: np.ndarray, *, range_db: float = 30.0) -> np.ndarray:
 @cache
 def mel_filters(rate: int, n_samples: int, n_filters: int = N_FILTERS) -> np.ndarray:
     """Triangular filters on Slaney's mel scale, for frames of ``n_samples``: (filters, bins)."""
-    import librosa  # slow to import, so only when it is needed
+    jit.import_cached("librosa.filters")  # slow to import, so only when it is needed
+    import librosa
 
     top = min(rate / 2, TOP_FREQUENCY)
     edges = librosa.mel_frequencies(n_filters + 2, fmax=top)

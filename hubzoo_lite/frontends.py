@@ -4,12 +4,11 @@ The paper gives frame lengths and the numbers of filters and coefficients. Dropp
 voice activity detection, the pre-emphasis factor and the warping window are our choices.
 """
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from . import checks, features
+from . import checks, features, jit
 
 
 def deltas(frames: ArrayLike) -> np.ndarray:
@@ -22,7 +21,7 @@ def deltas(frames: ArrayLike) -> np.ndarray:
     return (c[3:-1] - c[1:-3] + 2 * (c[4:] - c[:-4])) / 10
 
 
-@numba.njit(cache=True, nogil=True)
+@jit.kernel()
 def _doubled_ranks(tracks: np.ndarray, width: int) -> np.ndarray:
     """For (features, frames): twice the values below each one in its window, plus those equal."""
     d, n = tracks.shape

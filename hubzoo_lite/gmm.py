@@ -8,13 +8,12 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 import scipy.linalg  # noqa: F401 (loads the BLAS that Numba calls, so that it too is limited)
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from . import checks
+from . import checks, jit
 
 VARIANCE_FLOOR = 0.05  # as a share of the variance within the starting clusters
 BLOCK_FRAMES = 320  # one model's log densities on so many frames fit in the fastest cache
@@ -61,7 +60,7 @@ def _delicate(means: np.ndarray, variances: np.ndarray, error: float) -> np.ndar
     return 2 * (means**2 / variances).sum(axis=-1) * np.finfo(np.float32).eps > error
 
 
-@numba.njit(fastmath=True, error_model="numpy", cache=True, nogil=True)
+@jit.kernel(fastmath=True, error_model="numpy")
 def _exp_below_peak(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Turn (components, frames) into ``exp(log - peak)``, in place.
 
@@ -210,7 +209,7 @@ def responsibilities(model: Mixture, frames: ArrayLike) -> np.ndarray:
     return (shares / totals).T
 
 
-@numba.njit(cache=True, nogil=True)
+@jit.kernel()
 def _score_block(
     rows: np.ndarray, terms: np.ndarray, delicate: np.ndarray, exact_logs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

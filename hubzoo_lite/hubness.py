@@ -4,11 +4,10 @@ Each row of a score matrix lists its ``k`` best columns. Pass the transpose to l
 utterances list models instead, and negate distances to make them scores.
 """
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks
+from . import checks, jit
 
 
 def concentration(values: ArrayLike) -> float:
@@ -26,7 +25,7 @@ def concentration(values: ArrayLike) -> float:
     return float(array.std() / array.mean()) if array.any() else 0.0
 
 
-@numba.njit(cache=True, nogil=True)
+@jit.kernel()
 def _scan(values: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's k best values, rising, and a mask of the cells that reach the k-th."""
     best, reach = np.full((len(values), k), -np.inf), np.empty(values.shape, np.bool_)

@@ -9,7 +9,7 @@ import hubzoo_lite
 
 PACKAGE = Path(hubzoo_lite.__file__).parent
 LAYERS = [
-    "checks parallel",
+    "checks jit parallel",
     "audio corpus phones voices channels codec download",
     "features frontends",
     "gmm ubm sphericity gaussian local_shapes systems",
