@@ -17,6 +17,7 @@ sphinx:
     chapter_numbers: book/_ext
     launch_buttons: book/_ext
     no_thebe: book/_ext
+    lab.extension: .
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
@@ -47,6 +48,7 @@ sphinx:
     napoleon_use_rtype: false
     default_role: literal
     myst_heading_anchors: 3
+    html_copy_source: false # the download is the reader's edition
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_theme_options:

@@ -34,6 +34,7 @@ parts:
       - file: book/ledger
       - file: book/notation
       - file: book/glossary
+      - file: book/notebooks
       - file: book/reproduce
       - file: book/audit
       - file: book/api

@@ -1,1 +1,1 @@
-"""The book for JupyterLab: ``python -m lab`` turns its MyST pages into plain notebooks."""
+"""The reader's edition: the built book as plain notebooks, to download, run and change."""

@@ -1,16 +1,31 @@
-"""Write the book as plain notebooks into _lab/, and open them in JupyterLab."""
+"""Put the book's notebooks in _lab/, or bring them up to date, and open them in JupyterLab."""
 
 import argparse
-import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import CalledProcessError
+from typing import TYPE_CHECKING
 
-ROOT = Path(__file__).resolve().parents[1]
+from . import build
+
+if TYPE_CHECKING:
+    from .update import Changes
 
 
-def main(arguments: Sequence[str] | None = None, root: Path = ROOT) -> None:
+def _report(changes: "Changes", folder: Path) -> Iterator[str]:
+    yield f"Notebooks added or refreshed in {folder}: {len(changes.written)}"
+    if changes.kept:
+        yield f"These may hold your work, so the ones that you had are now in {changes.copies}:"
+        yield from (f"  {name}" for name in changes.kept)
+    if changes.out_of_date:
+        yield "You have edited these, so they stay as they are, but the book has newer ones:"
+        yield from (f"  {name}" for name in changes.out_of_date)
+        yield "Rename one and run this again to have both. --fresh replaces all, and keeps copies."
+
+
+def main(arguments: Sequence[str] | None = None, root: Path = build.ROOT) -> None:
     parser = argparse.ArgumentParser(
         prog="python -m lab",
         description=__doc__,
@@ -18,44 +33,30 @@ def main(arguments: Sequence[str] | None = None, root: Path = ROOT) -> None:
         allow_abbrev=False,
     )
     parser.add_argument("--no-open", action="store_true", help="write the notebooks and stop")
-    parser.add_argument("--fresh", action="store_true", help="discard your changes in _lab/")
     parser.add_argument(
-        "--in-place", action="store_true", help="overwrite the sources and stop (for Binder)"
+        "--fresh",
+        action="store_true",
+        help="replace the notebooks that you have edited too, and move yours to _lab/earlier/",
     )
     options, for_jupyter = parser.parse_known_args(arguments)
-    opens = not (options.no_open or options.in_place)
-    if for_jupyter and not opens:
+    if for_jupyter and options.no_open:
         parser.error(f"unrecognized arguments: {' '.join(for_jupyter)}")
-    if not all(map(find_spec, ["nbformat", "pybtex", *["jupyterlab"] * opens])):
+    if not all(map(find_spec, ["jupyter_book", "markdownify", "jupyterlab"])):
         sys.exit('JupyterLab and its helpers are needed: python -m pip install -e ".[amr,lab]"')
 
-    import nbformat
+    from .update import update
 
-    from .convert import Book
-
-    out = root if options.in_place else root / "_lab"
+    folder = root / "_lab"
     try:
-        book = Book(root, out)
-        notebooks = {page: book.convert(page) for page in book.pages}
-    except ValueError as error:
-        sys.exit(str(error))
-    replace = options.fresh or options.in_place
-    kept = [page for page in notebooks if (out / page).exists() and not replace]
-    for page in notebooks.keys() - kept:
-        (out / page).parent.mkdir(parents=True, exist_ok=True)
-        nbformat.write(notebooks[page], out / page)
-    if not options.in_place:
-        (out / ".gitignore").write_text("*\n")
-    print(f"Wrote {len(notebooks) - len(kept)} notebooks in {out}", flush=True)
-    if kept:
-        print(f"Kept the {len(kept)} that were there: --fresh replaces them", flush=True)
-    if opens:
-        first = min(page for page in notebooks if page.parent.name == "chapters")
-        start = f"--LabApp.default_url=/lab/tree/_lab/{first.as_posix()}"
-        os.chdir(root)
+        changes = update(build.edition(root), folder, fresh=options.fresh)
+    except CalledProcessError:
+        sys.exit(f"The book did not build, for the reason above. Nothing in {folder} has changed.")
+    print(*_report(changes, folder), sep="\n", flush=True)
+    if not options.no_open:
         from jupyterlab.labapp import main as jupyterlab
 
-        jupyterlab([start, *for_jupyter])
+        start = "--LabApp.default_url=/lab/tree/book/welcome.ipynb"
+        jupyterlab([f"--ServerApp.root_dir={folder}", start, *for_jupyter])
 
 
 if __name__ == "__main__":

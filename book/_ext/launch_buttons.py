@@ -1,7 +1,7 @@
-"""Point the Binder and repository buttons at the repository that is being built.
+"""Point the Binder, Colab and repository buttons at the repository that is being built.
 
 The address comes from GitHub Actions or else from the git remote, so it is right in any fork.
-Without an address on a host that Binder can read, the pages have neither button.
+Without an address on a host that Binder can read, the pages have none of them.
 """
 
 import os
@@ -9,12 +9,15 @@ import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
 BINDER = "https://mybinder.org"
+COLAB = "https://colab.research.google.com"
+EDITION_BRANCH = "readers-edition"  # where the workflow publishes the plain notebooks
 REMOTE = re.compile(
     r"(?:(?:https?|ssh|git)://(?:[^/?#]*@)?(?P<host>[\w.]+)(?::\d+)?/"  # a URL
     r"|(?:[^/@]+@)?(?P<ssh_host>[\w.]+):/?)"  # or git@host:owner/name
@@ -67,8 +70,20 @@ def add_buttons(app: Sphinx, config: Config) -> None:
         use_repository_button=True,
         launch_buttons={"binderhub_url": BINDER, "notebook_interface": "jupyterlab"},
     )
+    if found[0].startswith("https://github.com/"):  # the only host that Colab reads
+        options["launch_buttons"]["colab_url"] = COLAB
+
+
+def aim_colab(app: Sphinx, page: str, _: str, context: dict[str, Any], tree: object) -> None:
+    """Colab builds nothing, so it must open the finished notebook and not its source."""
+    for group in context["header_buttons"]:
+        for button in group.get("buttons", []):
+            if button.get("url", "").startswith(COLAB):
+                name = app.config.html_theme_options["repository_url"].split("/", 3)[3]
+                button["url"] = f"{COLAB}/github/{name}/blob/{EDITION_BRANCH}/{page}.ipynb"
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", add_buttons)
+    app.connect("html-page-context", aim_colab, priority=600)  # after the theme's buttons
     return {"parallel_read_safe": True}

@@ -1,0 +1,148 @@
+"""Write the prose of a built page as Markdown that any notebook viewer shows.
+
+Sphinx has already filled in the numbers and resolved every reference, so no MyST is left.
+"""
+
+import base64
+import mimetypes
+import posixpath
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from bs4 import Tag
+from markdownify import MarkdownConverter
+
+BOX_COLOURS = {"note": "info", "tip": "success", "important": "warning", "warning": "warning"}
+LANGUAGES = {"highlight-ipython3": "python", "highlight-python": "python"}
+
+
+def words(element: Tag) -> str:
+    """An element's text on one line."""
+    return " ".join(element.get_text().split())
+
+
+def part(element: Tag, selector: str) -> Tag:
+    """The first match of a selector, in a page that must have one."""
+    if (found := element.select_one(selector)) is None:
+        raise ValueError(f"expected {selector} in {str(element)[:200]}")
+    return found
+
+
+def has_class(element: Tag, name: str) -> bool:
+    return name in element.get_attribute_list("class")
+
+
+def folded(title: str, body: str) -> str:
+    return f'<details><summary style="cursor:pointer">{title}</summary>\n\n{body}\n\n</details>'
+
+
+def _is_term(element: Tag) -> bool:
+    return element.name == "dt" and str(element.get("id")).startswith("term-")
+
+
+def _fragment(target: Tag) -> str:
+    """Jupyter can jump only to headings, and names them by their text."""
+    section = target if target.name == "section" else target.find_parent("section")
+    heading = target if _is_term(target) else section and section.find(["h2", "h3", "h4"])
+    if heading is None or (section and section.h1 and heading is not target):
+        return ""
+    return "#" + quote(words(heading).replace(" ", "-"))
+
+
+class Prose(MarkdownConverter):
+    """Converts parts of ``page``, one of the ``articles`` of the built ``site``."""
+
+    def __init__(self, site: Path, articles: Mapping[str, Tag], page: str) -> None:
+        super().__init__(heading_style="atx", bullets="-", autolinks=False)
+        self.site, self.articles, self.page = site, articles, page
+
+    def __call__(self, element: Tag) -> str:
+        return self.process_tag(element, parent_tags=set()).strip()
+
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        text = super().escape(text.replace("\\", "\\\\"), parent_tags)
+        return text.replace("<", "&lt;").replace("$", "<span>$</span>").replace("~", "&#126;")
+
+    def follow(self, link: Tag) -> tuple[str, Tag | None]:
+        """The page that a link inside the site leads to, and the element that it names there."""
+        address = urlsplit(str(link["href"]))
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(self.page), address.path))
+        page = path.removesuffix(".html") if address.path else self.page
+        if page not in self.articles or not address.fragment:
+            return page, None
+        return page, self.articles[page].find(id=address.fragment)
+
+    def link(self, text: str, page: str, fragment: str = "", tooltip: str = "") -> str:
+        path = posixpath.relpath(f"/{page}.ipynb", posixpath.dirname(f"/{self.page}"))
+        title = ' "{}"'.format(tooltip.replace('"', "'")) if tooltip else ""
+        return f"[{text}]({'' if page == self.page else path}{fragment}{title})"
+
+    def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if urlsplit(str(el["href"])).scheme:
+            return super().convert_a(el, text, parent_tags)
+        page, target = self.follow(el)
+        is_heading = target is not None and (target.name == "section" or _is_term(target))
+        if page not in self.articles or (page == self.page and not is_heading):
+            return text
+        tooltip = str(el.get("title", ""))
+        if target is not None and _is_term(target):  # a notebook may have no glossary beside it
+            definition = words(target.find_next_siblings("dd")[0])
+            tooltip = definition.replace("\\(", "").replace("\\)", "").replace("\\", "")
+        return self.link(text, page, _fragment(target) if target else "", tooltip)
+
+    def convert_span(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if has_class(el, "math"):
+            return f"${words(el)[2:-2].strip()}$"  # from \(...\)
+        return text
+
+    def convert_div(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if has_class(el, "math"):
+            number, _, tex = words(el).removesuffix("\\]").partition("\\[")
+            tag = f" \\tag*{{{number.strip()}}}" if number else ""
+            text = f"$$ {tex.strip()}{tag} $$"
+        elif has_class(el, "admonition"):
+            text = self._box(el)
+        elif has_class(el, "citation"):
+            text = f"- {self(part(el, 'p'))}"
+        return super().convert_div(el, text, parent_tags)
+
+    def inside(self, box: Tag) -> str:
+        """What a box holds beneath its title."""
+        return "\n\n".join(map(self, box.select(":scope > :not(.admonition-title)")))
+
+    def _box(self, box: Tag) -> str:
+        title = part(box, ".admonition-title")
+        if has_class(box, "solution"):
+            return folded("<b>Solution</b>", self.inside(box))
+        if has_class(box, "dropdown"):
+            return folded(f"<b>{self.escape(words(title), set())}</b>", self.inside(box))
+        colour = next((c for kind, c in BOX_COLOURS.items() if has_class(box, kind)), "info")
+        body = f"**{self(title)}**\n\n{self.inside(box)}"
+        return f'<div class="alert alert-{colour}">\n\n{body}\n\n</div>'
+
+    def convert_summary(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return ""  # "Show the code", inside a solution that is itself folded
+
+    def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        frames = el.find_parents("div", limit=2)
+        language = "".join(LANGUAGES[c] for c in LANGUAGES for f in frames if has_class(f, c))
+        return f"\n\n```{language}\n{el.get_text().rstrip()}\n```\n\n"
+
+    def convert_dt(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if _is_term(el):
+            return f"\n\n### {text.strip()}\n\n"
+        if has_class(el, "sig"):
+            return f"\n\n**`{words(el)}`**\n\n"
+        return f"\n\n**{text.strip().replace('**', '')}**\n\n"
+
+    def convert_dd(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"\n\n{text.strip()}\n\n"
+
+    def convert_figcaption(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return self.convert_blockquote(el, text, parent_tags)
+
+    def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        file = (self.site / self.page).parent / str(el["src"])
+        data = base64.b64encode(file.read_bytes()).decode()
+        return f"![{el['alt']}](data:{mimetypes.guess_type(file)[0]};base64,{data})\n\n"
