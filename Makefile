@@ -11,13 +11,13 @@ book: $(READY) ## Run every chapter and render the book into _build/html
 	rm -rf _build
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 
-test: $(READY) ## Unit tests, doctests and every notebook
+test: $(READY) ## Unit tests, doctests and every notebook; builds the book if it has changed
 	$(BIN)/pytest
 
-browser: .venv/ready-browser ## Check the built pages in Chrome or Chromium; `make book` first
+browser: .venv/ready-browser ## Check the site, its archive and JupyterLab in Chrome or Chromium; `make book` first
 	$(BIN)/pytest browser
 
-lab: .venv/ready-lab ## Open the chapters in JupyterLab
+lab: $(READY) ## Open the chapters in JupyterLab
 	$(BIN)/python -m lab
 
 lint: $(READY) ## Style and types
@@ -45,9 +45,9 @@ clean:
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[amr,bench,book,course,dask,test,lint]"
+	$(BIN)/python -m pip install --quiet --prefer-binary --editable ".[amr,bench,course,dask,lab,test,lint]"
 	touch $@
 
 .venv/ready-%: $(READY)
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --prefer-binary --editable ".[$*]"
 	touch $@

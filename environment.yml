@@ -5,4 +5,5 @@ dependencies:
   - python=3.12
   - pip
   - pip:
+      - --prefer-binary
       - -e .[amr,book,lab,test]

@@ -20,7 +20,7 @@ def write_trials(path: Path, n_speakers: int = 6000, blocks: int = 50) -> None:
     """A sparse list like VoxCeleb's, in blocks of 100,000 trials, half of them genuine."""
     rng, size, each = np.random.default_rng(0), 100_000, 200
     offsets = 0.3 * rng.normal(size=n_speakers)
-    with path.open("w") as file:
+    with path.open("w", encoding="utf-8") as file:
         file.write("model,test,score,label\n")
         for block in range(blocks):
             a, u = np.divmod(rng.choice(n_speakers * each, size, replace=False), each)

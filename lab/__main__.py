@@ -36,7 +36,10 @@ def main(arguments: Sequence[str] | None = None, root: Path = build.ROOT) -> Non
     parser.add_argument(
         "--fresh",
         action="store_true",
-        help="replace the notebooks that you have edited too, and move yours to _lab/earlier/",
+        help="replace the notebooks that you have edited too, and move yours to earlier/",
+    )
+    parser.add_argument(
+        "--folder", type=Path, default=root / "_lab", help="where your notebooks live (_lab)"
     )
     options, for_jupyter = parser.parse_known_args(arguments)
     if for_jupyter and options.no_open:
@@ -46,11 +49,15 @@ def main(arguments: Sequence[str] | None = None, root: Path = build.ROOT) -> Non
 
     from .update import update
 
-    folder = root / "_lab"
+    folder = options.folder.resolve()
+    if folder == root:
+        parser.error("--folder names the book's sources: choose a folder of your own")
     try:
         changes = update(build.edition(root), folder, fresh=options.fresh)
     except CalledProcessError:
         sys.exit(f"The book did not build, for the reason above. Nothing in {folder} has changed.")
+    except OSError as error:
+        sys.exit(f"The notebooks could not be updated: {error}")
     print(*_report(changes, folder), sep="\n", flush=True)
     if not options.no_open:
         from jupyterlab.labapp import main as jupyterlab

@@ -21,7 +21,7 @@ if not find_spec("hubzoo_lite"):
         source = f"../{{wheel}}[amr]"
     else:
         {otherwise}
-    %pip install --quiet "{{source}}"
+    %pip install --quiet --prefer-binary "{{source}}"
 """
 DOWNLOAD = 'source = "hubzoo-lite[amr] @ {address}"'
 EXPLAIN = f"""\
@@ -38,10 +38,11 @@ README = """\
 These are the book's notebooks, and the wheel of its package, `hubzoo_lite`.
 With Python 3.11 or later, run these in this folder, best in a virtual environment:
 
-    python -m pip install jupyterlab "{wheel}[amr]"
-    python -m jupyterlab book/welcome.ipynb --notebook-dir .
+    python -m pip install --prefer-binary jupyterlab "{wheel}[amr]"
+    python -m jupyterlab
 
-Or open a chapter in VS Code or any Jupyter, and run it: it installs the wheel if it must.
+Start with book/welcome.ipynb. Or open a chapter in VS Code or any Jupyter, and run it:
+it installs the wheel if it must.
 Unpack a newer archive into a new folder, so that it does not replace your work.
 """
 
@@ -54,7 +55,7 @@ def build_wheel(root: Path, out: Path) -> Path:
         shutil.copytree(root / "hubzoo_lite", copy / "hubzoo_lite", ignore=caches)
         for name in ("pyproject.toml", "README.md", *LICENCES):
             shutil.copy(root / name, copy)
-        command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--quiet"]
+        command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-qq"]
         subprocess.run(command, cwd=copy, check=True, stdout=subprocess.DEVNULL)
         (wheel,) = copy.glob("dist/*.whl")
         return Path(shutil.copy(wheel, out))

@@ -50,7 +50,7 @@ def write_edition(app: Sphinx, started: float) -> None:
     (site / EDITION).mkdir()
     wheel = archive.build_wheel(root, site / EDITION)
     install = archive.install_cell(wheel.name, _source_address(app))
-    executed, pages = Path(app.env.mystnb_config.output_folder), list(app.env.collect_relations())
+    executed, pages = site.with_name("jupyter_execute"), list(app.env.collect_relations())
     for page, notebook in edition.notebooks(site, executed, pages, install):
         file = site / EDITION / f"{page}.ipynb"
         file.parent.mkdir(exist_ok=True)

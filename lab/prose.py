@@ -6,31 +6,15 @@ Sphinx has already filled in the numbers and resolved every reference, so no MyS
 import base64
 import mimetypes
 import posixpath
-from collections.abc import Mapping
-from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from bs4 import Tag
 from markdownify import MarkdownConverter
 
+from .pages import Site, has_class, part, words
+
 BOX_COLOURS = {"note": "info", "tip": "success", "important": "warning", "warning": "warning"}
 LANGUAGES = {"highlight-ipython3": "python", "highlight-python": "python"}
-
-
-def words(element: Tag) -> str:
-    """An element's text on one line."""
-    return " ".join(element.get_text().split())
-
-
-def part(element: Tag, selector: str) -> Tag:
-    """The first match of a selector, in a page that must have one."""
-    if (found := element.select_one(selector)) is None:
-        raise ValueError(f"expected {selector} in {str(element)[:200]}")
-    return found
-
-
-def has_class(element: Tag, name: str) -> bool:
-    return name in element.get_attribute_list("class")
 
 
 def folded(title: str, body: str) -> str:
@@ -43,19 +27,20 @@ def _is_term(element: Tag) -> bool:
 
 def _fragment(target: Tag) -> str:
     """Jupyter can jump only to headings, and names them by their text."""
-    section = target if target.name == "section" else target.find_parent("section")
-    heading = target if _is_term(target) else section and section.find(["h2", "h3", "h4"])
-    if heading is None or (section and section.h1 and heading is not target):
-        return ""
-    return "#" + quote(words(heading).replace(" ", "-"))
+    if not _is_term(target):
+        section = target if target.name == "section" else target.find_parent("section")
+        if section is None or section.h1:
+            return ""
+        target = part(section, "h2, h3, h4")
+    return "#" + quote(words(target).replace(" ", "-"))
 
 
 class Prose(MarkdownConverter):
-    """Converts parts of ``page``, one of the ``articles`` of the built ``site``."""
+    """Converts parts of ``page``, one of the pages of the built ``site``."""
 
-    def __init__(self, site: Path, articles: Mapping[str, Tag], page: str) -> None:
+    def __init__(self, site: Site, page: str) -> None:
         super().__init__(heading_style="atx", bullets="-", autolinks=False)
-        self.site, self.articles, self.page = site, articles, page
+        self.site, self.page = site, page
 
     def __call__(self, element: Tag) -> str:
         return self.process_tag(element, parent_tags=set()).strip()
@@ -63,15 +48,6 @@ class Prose(MarkdownConverter):
     def escape(self, text: str, parent_tags: set[str]) -> str:
         text = super().escape(text.replace("\\", "\\\\"), parent_tags)
         return text.replace("<", "&lt;").replace("$", "<span>$</span>").replace("~", "&#126;")
-
-    def follow(self, link: Tag) -> tuple[str, Tag | None]:
-        """The page that a link inside the site leads to, and the element that it names there."""
-        address = urlsplit(str(link["href"]))
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(self.page), address.path))
-        page = path.removesuffix(".html") if address.path else self.page
-        if page not in self.articles or not address.fragment:
-            return page, None
-        return page, self.articles[page].find(id=address.fragment)
 
     def link(self, text: str, page: str, fragment: str = "", tooltip: str = "") -> str:
         path = posixpath.relpath(f"/{page}.ipynb", posixpath.dirname(f"/{self.page}"))
@@ -81,9 +57,9 @@ class Prose(MarkdownConverter):
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if urlsplit(str(el["href"])).scheme:
             return super().convert_a(el, text, parent_tags)
-        page, target = self.follow(el)
+        page, target = self.site.follow(self.page, el)
         is_heading = target is not None and (target.name == "section" or _is_term(target))
-        if page not in self.articles or (page == self.page and not is_heading):
+        if page not in self.site.articles or (page == self.page and not is_heading):
             return text
         tooltip = str(el.get("title", ""))
         if target is not None and _is_term(target):  # a notebook may have no glossary beside it
@@ -103,6 +79,8 @@ class Prose(MarkdownConverter):
             text = f"$$ {tex.strip()}{tag} $$"
         elif has_class(el, "admonition"):
             text = self._box(el)
+        elif has_class(el, "stream") or has_class(el, "text_plain"):  # what a solution printed
+            text = self.convert_blockquote(el, text, parent_tags)
         elif has_class(el, "citation"):
             text = f"- {self(part(el, 'p'))}"
         return super().convert_div(el, text, parent_tags)
@@ -143,6 +121,6 @@ class Prose(MarkdownConverter):
         return self.convert_blockquote(el, text, parent_tags)
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        file = (self.site / self.page).parent / str(el["src"])
+        file = (self.site.folder / self.page).parent / str(el["src"])
         data = base64.b64encode(file.read_bytes()).decode()
         return f"![{el['alt']}](data:{mimetypes.guess_type(file)[0]};base64,{data})\n\n"

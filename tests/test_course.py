@@ -5,14 +5,11 @@ import html
 import json
 import os
 import re
-import sys
 from copy import deepcopy
-from pathlib import Path
 
 import pytest
 
 pytest.importorskip("nbgrader")
-sys.path.insert(0, str(Path(__file__).parents[1]))  # the course is not installed
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook

@@ -1,4 +1,4 @@
-"""Binder's files agree with pyproject.toml."""
+"""What Binder, pip and GitHub are told to install and run."""
 
 import os
 import re
@@ -8,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 yaml = pytest.importorskip("yaml")
@@ -24,7 +25,8 @@ def test_conda_supplies_only_a_python_that_the_package_supports():
 
 
 def test_every_library_comes_from_pyproject_with_the_extras_that_a_reader_needs():
-    (requirement,) = ENVIRONMENT["dependencies"][-1]["pip"]
+    option, requirement = ENVIRONMENT["dependencies"][-1]["pip"]
+    assert option == "--prefer-binary"
     extras = set(re.fullmatch(r"-e \.\[(.+)\]", requirement)[1].split(","))
     assert {"amr", "book", "lab", "test"} <= extras <= PROJECT["optional-dependencies"].keys()
 
@@ -39,3 +41,21 @@ def test_post_build_refuses_to_run_outside_binder(tmp_path):
     path = {"PATH": os.environ["PATH"]}
     result = subprocess.run([script], cwd=tmp_path, env=path, capture_output=True, text=True)
     assert result.returncode and "only for Binder" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "allowed"),
+    [("darwin", "x86_64", False), ("darwin", "arm64", True), ("linux", "x86_64", True)],
+)
+def test_only_intel_macs_stop_at_the_last_numba_with_wheels_for_them(system, machine, allowed):
+    where = {"sys_platform": system, "platform_machine": machine}
+    numba = [r for r in map(Requirement, PROJECT["dependencies"]) if r.name == "numba"]
+    limits = [r.specifier for r in numba if not r.marker or r.marker.evaluate(where)]
+    assert all("0.62.1" in limit for limit in limits)
+    assert all("0.63.0" in limit for limit in limits) == allowed
+
+
+def test_the_workflow_that_publishes_has_no_schedule():
+    texts = [file.read_text("utf-8") for file in (ROOT / ".github/workflows").iterdir()]
+    kinds = {("deploy-pages" in text, "cron:" in text) for text in texts}
+    assert (True, False) in kinds and (False, True) in kinds and (True, True) not in kinds

@@ -1,11 +1,7 @@
-"""The book's Sphinx extensions. The built pages are tested in browser/."""
+"""Where the launch buttons point. The built pages are tested in browser/."""
 
-import os
-import re
 import runpy
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -82,29 +78,3 @@ def test_a_checkout_launches_the_branch_that_it_follows(tmp_path, monkeypatch):
     assert repository(tmp_path / "download", {}) is None
     monkeypatch.setenv("PATH", "")
     assert repository(tmp_path, {}) is None
-
-
-@pytest.mark.parametrize("remote", [WITH_PASSWORD, "/srv/git/book.git"])
-def test_a_built_page_has_the_right_buttons_and_no_thebe(tmp_path, remote):
-    shutil.copy(ROOT / "_config.yml", tmp_path)
-    for folder in ("book/_ext", "book/_static"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    (tmp_path / "book/references.bib").touch()
-    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: book/page\n")
-    (tmp_path / "book/page.ipynb").write_text(
-        '{"cells": [{"cell_type": "markdown", "metadata": {}, "source": "# A page"}],'
-        ' "metadata": {"mystnb": {"execution_mode": "off"}}, "nbformat": 4, "nbformat_minor": 4}'
-    )
-    git(tmp_path, "init", f"remote add origin {remote}")
-    build = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "."]
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("GITHUB_")}
-    done = subprocess.run([*build, "-W"], cwd=tmp_path, env=environment, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-
-    page = (tmp_path / "_build/html/book/page.html").read_text("utf-8")
-    links = set(re.findall(r'href="(https://(?:mybinder.org|github.com)[^"]*)"', page))
-    binder = "https://mybinder.org/v2/gh/owner/a.book/HEAD?urlpath=lab/tree/book/page.ipynb"
-    assert links == ({ADDRESS, binder} if remote == WITH_PASSWORD else set())
-    assert "thebe" not in page.lower()
-    files = [path for path in (tmp_path / "_build").rglob("*") if path.is_file()]
-    assert not [path for path in files if b"not-a-password" in path.read_bytes()]

@@ -4,8 +4,6 @@ name: Book
 on:
   push:
   pull_request:
-  schedule:
-    - cron: "23 4 * * 1" # weekly, to catch a new release of a dependency that breaks a chapter
   workflow_dispatch:
 
 permissions:
@@ -17,23 +15,7 @@ concurrency:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix:
-        python: ["3.11", "3.12", "3.15"] # the oldest that the package allows, Binder's, the newest
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: ${{ matrix.python }}
-          cache: pip
-      - run: make lint
-        if: matrix.python == '3.11'
-      - run: make test
+    uses: ./.github/workflows/test.yml
 
   build:
     runs-on: ubuntu-latest # which has Chrome on its PATH
@@ -48,15 +30,18 @@ jobs:
           cache: pip
       - run: make book
       - run: make browser
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
+      - uses: actions/upload-artifact@v7
+        with:
+          name: notebooks
+          path: _build/html/hubs-and-the-zoo.zip
 
   publish:
-    # Only from the default branch, where every scheduled run is.
     if: >-
-      github.event_name == 'schedule' || (github.event_name != 'pull_request' &&
-      github.ref == format('refs/heads/{0}', github.event.repository.default_branch))
+      github.event_name != 'pull_request' &&
+      github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     needs: [test, build]
     runs-on: ubuntu-latest
     timeout-minutes: 15
@@ -68,4 +53,28 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
+
+  # Colab opens notebooks from a repository, not from a site. Each run replaces this branch.
+  colab:
+    needs: publish
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: notebooks
+      - run: unzip hubs-and-the-zoo.zip
+      - working-directory: hubs-and-the-zoo
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh auth setup-git
+          git init --initial-branch readers-edition
+          git add .
+          git -c user.name="github-actions[bot]" \
+            -c user.email="41898282+github-actions[bot]@users.noreply.github.com" \
+            commit --message "The reader's edition of $GITHUB_SHA"
+          git push --force "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" readers-edition

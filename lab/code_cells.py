@@ -1,0 +1,55 @@
+"""The edition's code cells: what the book ran, with the results that the site shows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+from bs4 import Tag
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_output
+
+from .pages import part, words
+
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # for JupyterLab, and Colab
+
+# Until it trusts a notebook, Jupyter strips its scripts, sounds and styles. That would leave
+# an explorer as a heap of axis labels, so it stays hidden unless the style here survives.
+UNLESS_TRUSTED = (
+    "<p class='{id}-note'><em>Run the notebook to here, and this comes to life.</em></p>"
+    "<style>.{id}-note {{ display: none }} div.{id}[hidden] {{ display: block !important }}</style>"
+    "<div class='{id}' hidden>{html}</div>"
+)
+
+
+def on_site(executed: Path) -> list[NotebookNode]:
+    """The code cells of an executed notebook, without its checks. A page of text has none."""
+    cells = nbformat.read(executed, as_version=4).cells if executed.exists() else []
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    return [cell for cell in code if "remove-cell" not in cell.metadata.get("tags", [])]
+
+
+def _outputs(ran: NotebookNode, shown: Tag, page: str) -> Iterator[NotebookNode]:
+    # Printed text comes from the page: in joining its pieces, MyST-NB repeats them in the notebook.
+    for printed in shown.select(".output.stream pre"):
+        yield new_output("stream", text=printed.get_text())
+    for output in ran.outputs:
+        if output.output_type == "stream":
+            continue
+        data = dict(output.data)
+        if any(tag in data.get("text/html", "") for tag in ("<script", "<audio")):
+            name = f"{page.replace('/', '-')}-{ran.id}"
+            data["text/html"] = UNLESS_TRUSTED.format(id=name, html=data["text/html"])
+        yield new_output("display_data", data, metadata=output.metadata)
+
+
+def cell(ran: NotebookNode, shown: Tag, page: str) -> NotebookNode:
+    """The cell that ``ran``, as it is ``shown`` on a page: folded if the page folds it."""
+    made = new_code_cell(ran.source, id=ran.id, outputs=list(_outputs(ran, shown, page)))
+    if {"hide-input", "remove-input"} & set(ran.metadata.get("tags", [])):
+        made.metadata.update(FOLDED)
+        # A folded cell shows its first line, so that line says what it is for.
+        if shown.figure:
+            made.source = f"# Draws {words(part(shown, '.caption-number'))}\n{made.source}"
+        elif prompt := ran.metadata.get("mystnb", {}).get("code_prompt_show"):
+            made.source = f"# {prompt.removeprefix('Show ').capitalize()}\n{made.source}"
+    return made
