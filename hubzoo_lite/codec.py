@@ -75,7 +75,7 @@ def round_trip(signal: ArrayLike, rate: int, name: str) -> tuple[np.ndarray, int
     if name != "none":
         code = checks.choice(name, "codec", CODECS)
         if name not in available():
-            raise ValueError(f'{name} needs PyAV below 18: in the project, pip install ".[amr]"')
+            raise ValueError(f'{name} needs PyAV below 18: pip install "av>=15.1,<18"')
         peak = np.abs(samples).max(initial=0) or 1
         samples = 2 * peak * code(np.round(samples / peak * 2**14).astype(np.int16))
     return samples.astype(np.float32), RATE

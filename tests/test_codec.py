@@ -39,7 +39,7 @@ def test_amr_is_level_and_in_step_and_better_at_the_higher_rate():
 def test_without_pyav(monkeypatch):
     monkeypatch.setattr(codec, "find_spec", lambda name: None)
     assert codec.available() == ["mulaw", "g721", "gsm"]
-    with pytest.raises(ValueError, match=r"\[amr\]"):
+    with pytest.raises(ValueError, match='pip install "av>=15.1,<18"'):
         codec.round_trip(CLIP, RATE, "amr74")
 
 
