@@ -3,6 +3,8 @@ CORPUS ?= speechocean762
 # The file of scores that benchmarks/record_voxceleb.py describes, if you have it.
 VOXCELEB ?=
 BIN := .venv/bin
+# Two workers on a thread each. A notebook's cells, or a module's tests, stay with one worker.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadscope
 READY := .venv/ready
 
 .PHONY: book test browser lab lint bench record clean
@@ -12,10 +14,10 @@ book: $(READY) ## Run every chapter and render the book into _build/html
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 
 test: $(READY) ## Unit tests, doctests and every notebook; builds the book if it has changed
-	$(BIN)/pytest
+	$(PYTEST)
 
 browser: .venv/ready-browser ## Check the site, its archive and JupyterLab in Chrome or Chromium; `make book` first
-	$(BIN)/pytest browser
+	$(PYTEST) browser
 
 lab: $(READY) ## Open the chapters in JupyterLab
 	$(BIN)/python -m lab

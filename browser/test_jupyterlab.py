@@ -13,7 +13,8 @@ import pytest
 from jupyter_server.serverapp import list_running_servers
 from playwright.sync_api import Browser, Locator, Page, expect
 
-ROOT = Path(__file__).parents[1]
+from lab.build import ROOT, is_current
+
 CHAPTER = "chapters/02-hubs.ipynb"
 PATIENCE = 180_000  # milliseconds
 QUIET = [
@@ -26,6 +27,7 @@ QUIET = [
 @pytest.fixture
 def page(browser: Browser, tmp_path: Path) -> Iterator[Page]:
     """JupyterLab at the page that it opens first, on a folder and settings of its own."""
+    assert is_current(ROOT), "run `make book`: the command would rebuild the site under other tests"
     private = {
         f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")
     }

@@ -16,7 +16,7 @@ def nodes(cells, *kinds):
     return [n for cell in cells for n in ast.walk(ast.parse(cell.source)) if isinstance(n, kinds)]
 
 
-@pytest.mark.parametrize("path", [*CHAPTERS, *ROOT.glob("book/*.ipynb")], ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", CHAPTERS + sorted(ROOT.glob("book/*.ipynb")), ids=lambda p: p.stem)
 def test_no_reader_meets_a_check_or_a_stored_output(path):
     cells = code(read(path))
     assert not [c.id for c in cells if not is_check(c) and re.search(r"\bassert", c.source)]

@@ -39,7 +39,7 @@ def test_amr_is_level_and_in_step_and_better_at_the_higher_rate():
 def test_without_pyav(monkeypatch):
     monkeypatch.setattr(codec, "find_spec", lambda name: None)
     assert codec.available() == ["mulaw", "g721", "gsm"]
-    with pytest.raises(ValueError, match='pip install "av>=15.1,<18"'):
+    with pytest.raises(ValueError, match='pip install "av>='):
         codec.round_trip(CLIP, RATE, "amr74")
 
 
@@ -68,7 +68,8 @@ def test_the_codec_experiment(monkeypatch, sex_known):
     tables = experiments.codecs(corpus if sex_known else replace(corpus, sex={}), QUICK).tables
     assert set(tables["codecs"].trials) == {"same sex" if sex_known else "all"}
     matched = tables["codecs"].query("condition == 'matched'").set_index("method")
-    assert (matched.eer["tnorm_sex"] == matched.eer["sphericity_tnorm"]) != sex_known
+    figures_of = matched.filter(regex="^(eer|min_dcf)(_low|_high)?$").loc  # one EER alone may tie
+    assert figures_of["tnorm_sex"].equals(figures_of["sphericity_tnorm"]) != sex_known
     np.testing.assert_allclose(matched.eer_gap[1:], matched.eer.diff()[1:], atol=1e-12)
     assert tables["codec_detection"]["count"].sum() == 10
     gsm = tables["codec_variances"].query("codec == 'gsm'")

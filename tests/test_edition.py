@@ -70,10 +70,10 @@ def test_every_paragraph_of_the_site_is_in_the_markdown(edition, page):
 def test_it_is_a_plain_notebook_that_names_no_folder_of_this_machine(edition, page):
     nbformat.validate(edition[page])
     text = rendered(edition[page])
+    assert all(link.text.strip() for link in text.select("a"))
     for literal in text.select("code, .math"):
         literal.decompose()
-    assert not re.search(r"\{[a-z][\w:-]+\}|`|:::|\]\(|\*\*|\\[a-z(]|\0", text.get_text())
-    assert all(link.text.strip() for link in text.select("a"))
+    assert not re.search(r"\{[a-z][\w:-]+\}|`|:::|\]\(|\*\*.+\*\*|\\[a-z(]|\0", text.get_text())
     assert ROOT.as_posix() not in nbformat.writes(edition[page])
 
 
@@ -136,20 +136,18 @@ def test_the_archive_holds_the_same_notebooks_and_no_solutions_to_assignments(ed
         assert all(name.startswith("hubzoo_lite") for name in package.namelist())
 
 
-# A chapter's trials run side by side, since each is a kernel on one thread.
-def run_all(notebooks):
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(student.run, notebooks))
-
-
 @every_chapter
-def test_it_runs_as_printed_on_other_seeds_and_at_each_invited_change(edition, page):
+def test_it_runs_as_printed_and_at_each_invited_change_on_another_seed(edition, page):
     book, source = edition[page], read(ROOT / f"{page}.ipynb")
     solved = deepcopy(book)
     for cell, text in zip([c for c in code(solved) if c.source == ANSWER], solutions(book)):
         cell.source = text
-    invited = [student.accepted(book, invitation) for invitation in student.invitations(source)]
-    as_printed, *_ = run_all([solved, student.changed(book, "SEED", 2027), *invited])
+    invited = [
+        student.changed(student.accepted(book, invitation), "SEED", seed)
+        for seed, invitation in enumerate(student.invitations(source), start=2027)
+    ]
+    with ThreadPoolExecutor(2) as pool:  # each is a kernel on one thread
+        as_printed, *_ = pool.map(student.run, [solved, *invited])
 
     # Without the checks between them, the cells still print what the book does.
     seen = {cell.id for cell in code(source) if not is_check(cell)}

@@ -32,4 +32,4 @@ jobs:
       - run: make lint
         if: matrix.python == '3.11'
       - run: python -m pip install --prefer-binary -e ".[amr,bench,course,dask,lab,test]"
-      - run: python -m pytest
+      - run: python -m pytest --numprocesses 2 --dist loadscope
