@@ -42,6 +42,7 @@ def page(browser: Browser, tmp_path: Path) -> Iterator[Page]:
             time.sleep(0.2)
         with browser.new_page(viewport={"width": 1280, "height": 1000}) as tab:
             tab.set_default_timeout(PATIENCE)
+            expect.set_options(timeout=PATIENCE)
             tab.goto(f"{running[0]['url']}?token={running[0]['token']}")
             yield tab
     finally:
@@ -73,7 +74,6 @@ def prose(file: Path) -> list[str]:
 
 
 def test_a_student_changes_a_value_and_still_finds_the_prose(page: Page, tmp_path: Path) -> None:
-    expect.set_options(timeout=PATIENCE)
     expect(page.locator(".jp-DirListing-itemText")).to_have_text(["book", "chapters"])
     expect(page.locator(".jp-Notebook h1")).to_contain_text("Hubs and the Zoo")
     cell(page, "Ways through").get_by_role("link", name="2", exact=True).click()
@@ -110,3 +110,18 @@ def test_a_student_changes_a_value_and_still_finds_the_prose(page: Page, tmp_pat
     expect(solution.locator(".jp-RenderedMarkdown pre").first).to_be_hidden()
     solution.locator("summary").click()
     expect(solution.locator(".jp-RenderedMarkdown pre").first).to_be_visible()
+
+
+def test_an_explorer_works_before_any_cell_runs_or_says_how_to_wake_it(
+    page: Page, tmp_path: Path
+) -> None:
+    downloaded = nbformat.read(tmp_path / "lab" / CHAPTER, as_version=4)
+    downloaded.metadata.title = "This breaks the signature that makes Jupyter trust it"
+    nbformat.write(downloaded, tmp_path / "lab/downloaded.ipynb")
+    expect(page.locator(".jp-Notebook h1")).to_contain_text("Hubs and the Zoo")
+    for path, trusted in [(CHAPTER, True), ("downloaded.ipynb", False)]:
+        page.goto(page.url.partition("/lab")[0] + f"/lab/tree/{path}?reset")
+        expect(page.locator(".jp-Notebook h1:visible")).to_contain_text("2. Hubs")
+        explorer = cell(page, "# Draws Fig. 2.3")
+        expect(explorer.get_by_text("Run the notebook to here")).to_be_visible(visible=not trusted)
+        expect(explorer.locator(".explorer")).to_be_visible(visible=trusted)

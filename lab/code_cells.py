@@ -12,12 +12,12 @@ from .pages import part, words
 
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # for JupyterLab, and Colab
 
-# Until it trusts a notebook, Jupyter strips its scripts, sounds and styles. That would leave
+# Until it trusts a notebook, Jupyter strips its scripts and style sheets. That would leave
 # an explorer as a heap of axis labels, so it stays hidden unless the style here survives.
 UNLESS_TRUSTED = (
-    "<p class='{id}-note'><em>Run the notebook to here, and this comes to life.</em></p>"
-    "<style>.{id}-note {{ display: none }} div.{id}[hidden] {{ display: block !important }}</style>"
-    "<div class='{id}' hidden>{html}</div>"
+    "<p class='{id}-note'><em>Run the notebook to here, and this explorer comes to life.</em></p>"
+    "<style>.{id}-note {{ display: none }} div.{id} {{ display: block !important }}</style>"
+    "<div class='{id}' style='display:none'>{html}</div>"
 )
 
 
@@ -36,7 +36,7 @@ def _outputs(ran: NotebookNode, shown: Tag, page: str) -> Iterator[NotebookNode]
         if output.output_type == "stream":
             continue
         data = dict(output.data)
-        if any(tag in data.get("text/html", "") for tag in ("<script", "<audio")):
+        if "<script" in data.get("text/html", ""):
             name = f"{page.replace('/', '-')}-{ran.id}"
             data["text/html"] = UNLESS_TRUSTED.format(id=name, html=data["text/html"])
         yield new_output("display_data", data, metadata=output.metadata)
