@@ -42,14 +42,19 @@ def _outputs(ran: NotebookNode, shown: Tag, page: str) -> Iterator[NotebookNode]
         yield new_output("display_data", data, metadata=output.metadata)
 
 
+def _purpose(ran: NotebookNode, shown: Tag) -> str:
+    """A first line for a folded cell, which is all that the reader sees of it."""
+    if shown.figure:
+        return f"Draws {words(part(shown, '.caption-number'))}"
+    if prompt := ran.metadata.get("mystnb", {}).get("code_prompt_show"):
+        return prompt.removeprefix("Show ").capitalize()
+    return "Makes what is shown below" if ran.outputs else "Prepares what follows"
+
+
 def cell(ran: NotebookNode, shown: Tag, page: str) -> NotebookNode:
     """The cell that ``ran``, as it is ``shown`` on a page: folded if the page folds it."""
     made = new_code_cell(ran.source, id=ran.id, outputs=list(_outputs(ran, shown, page)))
     if {"hide-input", "remove-input"} & set(ran.metadata.get("tags", [])):
         made.metadata.update(FOLDED)
-        # A folded cell shows its first line, so that line says what it is for.
-        if shown.figure:
-            made.source = f"# Draws {words(part(shown, '.caption-number'))}\n{made.source}"
-        elif prompt := ran.metadata.get("mystnb", {}).get("code_prompt_show"):
-            made.source = f"# {prompt.removeprefix('Show ').capitalize()}\n{made.source}"
+        made.source = f"# {_purpose(ran, shown)}\n{made.source}"
     return made

@@ -18,9 +18,10 @@ from .update import stamp
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 HOW_TO_READ = (
-    "*This notebook is yours to change. Step through it with Shift+Enter, or run all cells, and "
-    "click a folded cell to see its code. The numbers in the text and captions belong to the "
-    "printed settings: once you change a value, read the new ones from the cells.*"
+    "*This notebook is yours to change. Step through it with Shift+Enter, and click a folded cell "
+    "to see its code. The numbers in the text and captions belong to the printed settings. After "
+    "you change a value, run all cells and read the new numbers there. Put it back before you "
+    "change the next.*"
 )
 ANSWER = "# Your answer"
 CREDIT = "*From* Hubs and the Zoo. *Text under CC BY 4.0, code under BSD-3-Clause.*"

@@ -46,7 +46,7 @@ def _history(file: Path) -> tuple[str | None, bool]:
         notebook = nbformat.read(file, as_version=4)
         printed = notebook.metadata.get(STAMP)
         return printed, printed != _digest(notebook)
-    except (ValueError, TypeError, AttributeError, nbformat.ValidationError):  # damaged
+    except Exception:  # nbformat has no one error for a damaged file
         return None, True
 
 

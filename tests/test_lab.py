@@ -110,11 +110,12 @@ def test_fresh_keeps_a_visible_copy_of_each_edit(lab):
         ).encode(),
         b'{"cells": [{"cell_type": "co',
         b'{"nbformat": 4, "cells": 3}',
+        b'{"nbformat": 4, "nbformat_minor": "5", "cells": [], "metadata": {}}',
         b"[]",
         b"\xff\xfe",
         b"",
     ],
-    ids=["from 0.2.0", "cut short", "no cells", "no notebook", "no text", "empty"],
+    ids=["from 0.2.0", "cut short", "no cells", "no version", "no notebook", "no text", "empty"],
 )
 def test_a_file_whose_history_is_unknown_is_kept_whole(lab, content):
     folder, command = lab
